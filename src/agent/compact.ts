@@ -41,9 +41,9 @@ export async function compact(scope: Scope, wish: Wish, caller: Caller): Promise
     return await attempt(scope, wish, caller);
   } catch (error) {
     if (isDiskFull(error)) throw error;
+    if (caller.signal.aborted) return { kind: "failed", line: "The compaction was stopped, and nothing changed." };
     const blame = isExplained(error) ? "" : `The context engine "${scope.assistant.plugins.engine.info.id}" failed: `;
-    const cause = caller.signal.aborted ? "It was stopped." : blame + messageOf(error);
-    return { kind: "failed", line: `⚠️ Compaction failed, and nothing changed. ${cause}` };
+    return { kind: "failed", line: `⚠️ Compaction failed, and nothing changed. ${blame}${messageOf(error)}` };
   } finally {
     caller.emit({ type: "progress" });
   }

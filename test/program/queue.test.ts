@@ -134,7 +134,7 @@ test("/stop ends a compaction, which changes nothing", async () => {
   bot.model.script({ hang: true });
   bot.platform.say("/compact");
   await bot.requested(4);
-  await bot.ask("/stop", "nothing changed");
+  await bot.ask("/stop", "The compaction was stopped, and nothing changed.");
   await bot.ask("/status", "0 compactions");
 });
 
