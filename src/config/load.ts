@@ -6,6 +6,7 @@ import { distance } from "fastest-levenshtein";
 import JSON5 from "json5";
 import { messageOf, SetupError } from "../errors.ts";
 import { decodeText, NOT_TEXT, nearest, withUnixLineEnds } from "../text.ts";
+import { repeatedKey } from "./repeated-key.ts";
 import { type Environment, resolveConfig } from "./resolve.ts";
 import { type Config, VARIABLES } from "./schema.ts";
 
@@ -81,6 +82,13 @@ function readEnvFile(path: string): Environment {
 function readConfigFile(path: string): unknown {
   const text = readSettingsFile(path);
   if (text.split("\n").every((line) => /^\s*(\/\/|$)/.test(line))) return {};
+  const settings = parseJson5(path, text);
+  const repeated = repeatedKey(text);
+  if (repeated) throw new SetupError(`${path} gives ${repeated} twice. Merge the two into one.`);
+  return settings;
+}
+
+function parseJson5(path: string, text: string): unknown {
   try {
     return JSON5.parse(text);
   } catch (error) {

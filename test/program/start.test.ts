@@ -61,6 +61,11 @@ test.each([
     line: /config\.json5 is not valid JSON5.* at 1:\d+/,
   },
   {
+    name: "two snippets pasted under one key",
+    files: { "config.json5": "{ budget: { dailyUsd: 2 }, budget: {} }" },
+    line: /config\.json5 gives budget twice\. Merge/,
+  },
+  {
     name: "an unknown key",
     files: { "config.json5": "{ agent: {} }" },
     line: /agent is not a setting\. The nearest is agents/,
