@@ -27,3 +27,20 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
 export function backoff(failures: number, firstMs: number, maxMs: number): number {
   return Math.min(maxMs, firstMs * 2 ** (failures - 1));
 }
+
+/** Gives the work a signal that also aborts after `ms`. The error is then one with `tooLate` as its message. */
+export async function withDeadline<Result>(
+  { ms, tooLate, signal }: { ms: number; tooLate: string; signal: AbortSignal },
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  // Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and then it never fires.
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), ms);
+  try {
+    return await work(AbortSignal.any([signal, late.signal]));
+  } catch (error) {
+    throw late.signal.aborted ? new Error(tooLate) : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}

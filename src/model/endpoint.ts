@@ -65,7 +65,10 @@ export const SERVICES: Record<Provider, Service> = {
   custom: { label: "The model server", keyVariable: "CUSTOM_API_KEY", urlVariable: "CUSTOM_BASE_URL", apiPath: "/v1" },
 };
 
-export const isSelfHosted = (provider: Provider): boolean => provider === "ollama" || provider === "custom";
+export type SelfHosted = "ollama" | "custom";
+
+export const isSelfHosted = (provider: Provider): provider is SelfHosted =>
+  provider === "ollama" || provider === "custom";
 
 /** By its name alone: a private address, or a name that only a local network resolves. */
 export function isOnThisNetwork(url: string): boolean {

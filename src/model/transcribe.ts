@@ -1,3 +1,4 @@
+import { withDeadline } from "../waiting.ts";
 import { quote } from "./failure.ts";
 import { faultOf } from "./fault.ts";
 import { Refusal } from "./http.ts";
@@ -36,31 +37,27 @@ export async function transcribe(
 ): Promise<{ text: string; seconds: number }> {
   const { baseUrl, apiKey, model } = settings;
   if (!baseUrl) throw new Error("no transcription is set up. Type it, or set TRANSCRIPTION_BASE_URL.");
-  // Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and then it never fires.
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(new Error(`no answer in ${MAX_SECONDS} seconds`)), MAX_SECONDS * 1000);
-  let reply: Reply | undefined;
-  try {
+  const deadline = { ms: MAX_SECONDS * 1000, tooLate: `no answer in ${MAX_SECONDS} seconds`, signal };
+  const reply = await withDeadline(deadline, async (either) => {
     const response = await fetch(`${baseUrl.replace(/\/+$/, "")}/audio/transcriptions`, {
       method: "POST",
       headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
       body: formOf(audio, model),
-      signal: AbortSignal.any([signal, late.signal]),
+      signal: either,
     });
     const body = await response.text();
     if (!response.ok) throw new Refusal(response, body);
-    reply = /^\s*\{/.test(body) ? JSON.parse(body) : undefined;
-    if (typeof reply?.text !== "string") throw new Error(`the answer is no transcript: ${body}`);
-  } catch (error) {
+    const given: Reply = /^\s*\{/.test(body) ? JSON.parse(body) : {};
+    if (typeof given.text !== "string") throw new Error(`the answer is no transcript: ${body}`);
+    return { ...given, text: given.text };
+  }).catch((error) => {
     signal.throwIfAborted();
     const { status, detail } = faultOf(error);
     // Some servers quote part of a wrong key, so their words stay out.
     const words = status === 401 ? "the key is refused" : quote(detail, apiKey ? [apiKey] : []);
     const cause = [status, words].filter(Boolean).join(": ");
     throw new Error(`transcription failed (${cause}). Check TRANSCRIPTION_BASE_URL, its key and its model.`);
-  } finally {
-    clearTimeout(timer);
-  }
+  });
   const text = reply.text.trim();
   if (!text) throw new Error("no speech was heard in it.");
   const given = [reply.usage?.seconds, reply.duration].map(Number).find((seconds) => seconds > 0);

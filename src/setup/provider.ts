@@ -2,7 +2,7 @@ import { modelsFrom } from "../agent/open.ts";
 import type { Setup } from "../config/load.ts";
 import { messageOf, SetupError } from "../errors.ts";
 import { ok } from "../finding.ts";
-import { resolveEndpoint, SERVICES } from "../model/endpoint.ts";
+import { isSelfHosted, resolveEndpoint, SERVICES, type SelfHosted } from "../model/endpoint.ts";
 import { Models } from "../model/models.ts";
 import { PROVIDERS, type Provider } from "../model/provider-names.ts";
 import { plural } from "../numbers.ts";
@@ -19,18 +19,14 @@ const KEY_PAGES = {
 
 const SERVERS = { ollama: "Ollama", custom: "llama.cpp, or another OpenAI-compatible server" };
 
-type Server = keyof typeof SERVERS;
-
 /** Asks which provider to use and how to reach it. Gives its models, or nothing if that is skipped. */
 export async function chooseProvider(guided: Guided): Promise<{ provider: Provider; refs: string[] } | undefined> {
   const provider = await askForProvider(guided);
   if (!provider) return undefined;
-  const refs = await (isServer(provider) ? connectServer(guided, provider) : connectService(guided, provider));
+  const refs = await (isSelfHosted(provider) ? connectServer(guided, provider) : connectService(guided, provider));
   if (refs?.length) guided.dialogue.show(ok(`It answers, and offers ${plural(refs.length, "model")}.`));
   return refs && { provider, refs };
 }
-
-const isServer = (provider: Provider): provider is Server => provider in SERVERS;
 
 /** The order never changes, so that piped answers mean the same on every machine. */
 async function askForProvider({ dialogue, settings }: Guided): Promise<Provider | undefined> {
@@ -52,7 +48,7 @@ async function offerOf(
   setup: Setup,
 ): Promise<{ provider: Provider; text: string; ready: boolean }> {
   const { apiKey, baseUrl } = setup.config.models.providers[provider] ?? {};
-  if (!isServer(provider)) {
+  if (!isSelfHosted(provider)) {
     const { label, keyVariable } = SERVICES[provider];
     return { provider, text: apiKey ? `${label}: ${keyVariable} is set` : label, ready: Boolean(apiKey) };
   }
@@ -70,7 +66,7 @@ function connectService(guided: Guided, provider: keyof typeof KEY_PAGES): Promi
   return askForKey(guided, provider);
 }
 
-async function connectServer(guided: Guided, provider: Server): Promise<string[] | undefined> {
+async function connectServer(guided: Guided, provider: SelfHosted): Promise<string[] | undefined> {
   const { dialogue, settings } = guided;
   const { urlVariable, keyVariable } = SERVICES[provider];
   for (;;) {
@@ -111,12 +107,12 @@ async function askForKey(guided: Guided, provider: Provider): Promise<string[] |
 }
 
 /** Nothing for Ollama's usual address, which needs no setting. */
-function addressOf(provider: Server, { config }: Setup): string | undefined {
+function addressOf(provider: SelfHosted, { config }: Setup): string | undefined {
   return config.models.providers[provider]?.baseUrl ?? (provider === "custom" ? LLAMA_CPP_URL : undefined);
 }
 
 /** Without any password that the address holds. */
-function shown(provider: Server, address: string | undefined): string {
+function shown(provider: SelfHosted, address: string | undefined): string {
   const { baseUrl } = resolveEndpoint(provider, undefined, address);
   return provider === "ollama" ? baseUrl.replace(/\/v1$/, "") : baseUrl;
 }

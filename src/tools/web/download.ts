@@ -1,3 +1,4 @@
+import { withDeadline } from "../../waiting.ts";
 import { bodyOf } from "./body.ts";
 import { request } from "./request.ts";
 import { webUrl } from "./url.ts";
@@ -15,14 +16,12 @@ export interface Download {
 }
 
 /** Follows redirects, each under the same rules. `onAnswer` is called once a server has had a say in the outcome. */
-export async function download(
+export function download(
   first: URL,
   { allowHosts, signal, onAnswer }: { allowHosts: readonly string[]; signal: AbortSignal; onAnswer(): void },
 ): Promise<Download> {
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), MAX_SECONDS * 1000);
-  const either = AbortSignal.any([signal, late.signal]);
-  try {
+  const tooLate = `it takes over ${MAX_SECONDS} seconds to arrive. Try again later.`;
+  return withDeadline({ ms: MAX_SECONDS * 1000, tooLate, signal }, async (either) => {
     let url = first;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects += 1) {
       const response = await request(url, allowHosts, either);
@@ -39,9 +38,5 @@ export async function download(
       }
     }
     throw new Error(`it redirects more than ${MAX_REDIRECTS} times. It may need cookies or a login.`);
-  } catch (error) {
-    throw late.signal.aborted ? new Error(`it takes over ${MAX_SECONDS} seconds to arrive. Try again later.`) : error;
-  } finally {
-    clearTimeout(timer);
-  }
+  });
 }
