@@ -5,13 +5,14 @@ import type { Setup } from "../config/load.ts";
 import { redactorFor } from "../config/secrets.ts";
 import { SetupError } from "../errors.ts";
 import { contains } from "../files.ts";
+import { IN_HOME } from "../home.ts";
 import { MAIN_CHAT } from "../session/chat.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { Scope } from "./assistant.ts";
 import { openAssistant } from "./open.ts";
 
 /** What shapes the prompt of a new private session: pins, switches, the model and its calibration. */
-const BORROWED = ["state.json", "calibration.json", join("chats", `${MAIN_CHAT}.json`)];
+const BORROWED = [IN_HOME.state, IN_HOME.calibration, join(IN_HOME.chats, `${MAIN_CHAT}.json`)];
 const SILENT = { info() {}, warn() {} };
 
 /**

@@ -6,6 +6,7 @@ import type { Config } from "../config/schema.ts";
 import type { Redact } from "../config/secrets.ts";
 import { SetupError } from "../errors.ts";
 import { PRIVATE_FOLDER } from "../files.ts";
+import { IN_HOME } from "../home.ts";
 import type { Log } from "../log.ts";
 import { Models } from "../model/models.ts";
 import { plural } from "../numbers.ts";
@@ -49,7 +50,7 @@ export async function openAssistant(setup: Setup, redact: Redact, log: Log): Pro
     store,
     workspace: new Workspace(workspace, home, redact),
     gates: new Gates(env),
-    plugins: await loadPlugins(join(home, "plugins"), config.plugins.slots.contextEngine),
+    plugins: await loadPlugins(join(home, IN_HOME.plugins), config.plugins.slots.contextEngine),
     prices: config.models.prices,
     dailyUsd: config.budget.dailyUsd,
     tools: builtInTools(shell, config.tools),
@@ -76,7 +77,7 @@ function openHome(setup: Setup): boolean {
   mkdirSync(home, PRIVATE_FOLDER);
   const afterCrash = lockHome(home);
   // A workspace that the owner chose is theirs as it is, and a starter file they deleted stays deleted.
-  const isNewHome = !existsSync(join(home, "sessions"));
+  const isNewHome = !existsSync(join(home, IN_HOME.sessions));
   if (!existsSync(workspace) || (isNewHome && !config.agents.defaults.workspace)) writeStarterFiles(workspace);
   if (isNewHome) chmodSync(home, PRIVATE_FOLDER.mode);
   return afterCrash;

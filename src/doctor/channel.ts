@@ -4,6 +4,7 @@ import { type BotProfile, type Platform, variableOf } from "../chat/platform.ts"
 import { commandFor, type Setup } from "../config/load.ts";
 import { messageOf } from "../errors.ts";
 import { type Finding, fault, ok } from "../finding.ts";
+import { IN_HOME } from "../home.ts";
 import { peekDocument } from "./peek.ts";
 
 export async function checkChannel(platform: Platform, setup: Setup): Promise<Finding[]> {
@@ -24,7 +25,7 @@ export function describeBot({ name, findings }: BotProfile): Finding[] {
 
 /** Those in the settings, and those who paired with the running bot. */
 export function ownersOf({ channel }: Platform, { config, home }: Setup): string[] {
-  const { owners } = peekDocument(join(home, "state.json")) ?? {};
+  const { owners } = peekDocument(join(home, IN_HOME.state)) ?? {};
   return ownersAmong(channel, config.channels[channel].allowFrom, Array.isArray(owners) ? owners : []);
 }
 

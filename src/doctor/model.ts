@@ -3,6 +3,7 @@ import { modelsFrom } from "../agent/open.ts";
 import { commandFor, type Setup } from "../config/load.ts";
 import { messageOf } from "../errors.ts";
 import { type Finding, fault, isFault, ok, warning } from "../finding.ts";
+import { IN_HOME } from "../home.ts";
 import { parseRef } from "../model/models.ts";
 import { MAIN_CHAT } from "../session/chat.ts";
 import { nearest } from "../text.ts";
@@ -12,7 +13,7 @@ import { checkWindow } from "./window.ts";
 /** Every model that the settings name, and then the window of the one that answers in private. */
 export async function checkModels(setup: Setup): Promise<Finding[]> {
   const { model, compaction } = setup.config.agents.defaults;
-  const settings = peekDocument(join(setup.home, "chats", `${MAIN_CHAT}.json`))?.settings;
+  const settings = peekDocument(join(setup.home, IN_HOME.chats, `${MAIN_CHAT}.json`))?.settings;
   const chosen = (settings as { model?: string } | undefined)?.model;
   const uses = [
     { ref: model, lead: "" },

@@ -3,11 +3,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Setup } from "../config/load.ts";
 import { type Finding, fault, ok } from "../finding.ts";
+import { IN_HOME } from "../home.ts";
 import { pluginFiles } from "../plugins/load.ts";
 
 /** Has Node parse each plugin. None is run. */
 export function checkPlugins({ config, home }: Setup): Finding[] {
-  const folder = join(home, "plugins");
+  const folder = join(home, IN_HOME.plugins);
   const files = pluginFiles(folder);
   if (files.length > 0) return files.map(checkSyntax);
   const engine = config.plugins.slots.contextEngine;

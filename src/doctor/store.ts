@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { codeOf, messageOf, SetupError } from "../errors.ts";
 import { type Finding, fault, ok, warning } from "../finding.ts";
+import { IN_HOME } from "../home.ts";
 import { formatCount, plural } from "../numbers.ts";
 import { refuseNewerFormat } from "../session/format.ts";
 import { holderOf } from "../session/lock.ts";
@@ -15,10 +16,10 @@ const PROBLEMS_SHOWN = 10;
 /** Reads every document and log in the home, and repairs none. */
 export async function checkStore(home: string): Promise<Finding[]> {
   const place = checkPlace(home);
-  if (!existsSync(join(home, "sessions"))) return place.length > 0 ? place : [ok("Nothing is stored yet.")];
+  if (!existsSync(join(home, IN_HOME.sessions))) return place.length > 0 ? place : [ok("Nothing is stored yet.")];
   const pathsIn = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
-  const sessions = pathsIn(join(home, "sessions"));
-  const files = [home, join(home, "chats"), ...sessions].flatMap(pathsIn);
+  const sessions = pathsIn(join(home, IN_HOME.sessions));
+  const files = [home, join(home, IN_HOME.chats), ...sessions].flatMap(pathsIn);
   const holder = holderOf(home);
 
   const problems: Finding[] = [];

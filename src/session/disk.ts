@@ -2,6 +2,7 @@ import { chmodSync, existsSync, lstatSync, readdirSync, renameSync, rmSync, unli
 import { basename, dirname, join } from "node:path";
 import { codeOf } from "../errors.ts";
 import { PRIVATE_FILE } from "../files.ts";
+import { IN_HOME } from "../home.ts";
 
 const TEMPORARY = ".porthole-tmp";
 // Enough for a turn, so that a model is not paid for an answer that cannot be kept.
@@ -67,7 +68,9 @@ export function clearTemporaryFiles(home: string, workspace: string): number {
     ...[home, workspace, ...groups.map(({ name }) => join(scratch, name))].flatMap((folder) =>
       readdirSync(folder, { withFileTypes: true }),
     ),
-    ...["chats", "sessions"].flatMap((name) => readdirSync(join(home, name), { withFileTypes: true, recursive: true })),
+    ...[IN_HOME.chats, IN_HOME.sessions].flatMap((name) =>
+      readdirSync(join(home, name), { withFileTypes: true, recursive: true }),
+    ),
   ];
   const leftovers = entries.filter((entry) => entry.isFile() && entry.name.endsWith(TEMPORARY));
   for (const { parentPath, name } of leftovers) rmSync(join(parentPath, name), { force: true });

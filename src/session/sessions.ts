@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { join } from "node:path";
 import { type Entry, isMessage } from "../context/entries.ts";
 import { PRIVATE_FOLDER } from "../files.ts";
+import { IN_HOME } from "../home.ts";
 import type { Log } from "../log.ts";
 import { clip, parseObject } from "../text.ts";
 import { type Document, openDocument } from "./document.ts";
@@ -25,7 +26,7 @@ export class Sessions {
   readonly #open = new Map<string, WeakRef<Session>>();
 
   constructor(home: string, log: Log) {
-    this.#folder = join(home, "sessions");
+    this.#folder = join(home, IN_HOME.sessions);
     this.#log = log;
     mkdirSync(this.#folder, PRIVATE_FOLDER);
     this.#index = openDocument(join(home, "db.json"), { sessions: [] as SessionInfo[] }, log);

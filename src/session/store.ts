@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Calibration } from "../context/calibration.ts";
 import { PRIVATE_FOLDER } from "../files.ts";
+import { IN_HOME } from "../home.ts";
 import type { Log } from "../log.ts";
 import { keepNewest } from "../memo.ts";
 import { Chat, type ChatState } from "./chat.ts";
@@ -44,16 +45,16 @@ export class Store {
   constructor(home: string, timeZone: string, log: Log) {
     this.#home = home;
     this.#log = log;
-    mkdirSync(join(home, "chats"), PRIVATE_FOLDER);
+    mkdirSync(join(home, IN_HOME.chats), PRIVATE_FOLDER);
     this.sessions = new Sessions(home, log);
     this.spend = new Spend(new JsonLog(join(home, "spend.jsonl"), log), timeZone);
     this.state = openDocument<HomeState>(
-      join(home, "state.json"),
+      join(home, IN_HOME.state),
       { owners: [], toldAbout: [], bootstrapped: false, models: [] },
       log,
     );
     this.approvals = openDocument<SavedApprovals>(join(home, "approvals.json"), { saved: [] }, log);
-    this.calibrations = openDocument(join(home, "calibration.json"), { models: {} }, log);
+    this.calibrations = openDocument(join(home, IN_HOME.calibration), { models: {} }, log);
   }
 
   chat(key: string): Chat {
@@ -93,7 +94,7 @@ export class Store {
   }
 
   #chatFile(key: string): string {
-    return join(this.#home, "chats", `${fileNameOf(key)}.json`);
+    return join(this.#home, IN_HOME.chats, `${fileNameOf(key)}.json`);
   }
 }
 

@@ -6,6 +6,7 @@ import type { Environment } from "../config/resolve.ts";
 import { SetupError } from "../errors.ts";
 import { contains, PRIVATE_FOLDER } from "../files.ts";
 import { ok, warning } from "../finding.ts";
+import { IN_HOME } from "../home.ts";
 import { formatCount, plural } from "../numbers.ts";
 import { untouchedStarterFiles } from "../workspace/starter.ts";
 import { namesIn } from "../workspace/workspace.ts";
@@ -62,7 +63,7 @@ export async function adoptOpenClaw({ dialogue, settings }: Guided, source: Open
   const { copies, differing, leftOut } = planCopy(
     [
       { from: source.workspace, to: workspace },
-      { from: source.skills, to: join(home, "skills") },
+      { from: source.skills, to: join(home, IN_HOME.skills) },
     ],
     starters,
   );
@@ -77,7 +78,7 @@ export async function adoptOpenClaw({ dialogue, settings }: Guided, source: Open
   if (!(await dialogue.confirm("Copy them?", isUnused))) return;
 
   // The starter files would speak against the adopted ones, and a home with this folder is given no more.
-  mkdirSync(join(home, "sessions"), PRIVATE_FOLDER);
+  mkdirSync(join(home, IN_HOME.sessions), PRIVATE_FOLDER);
   for (const path of starters) rmSync(path);
   const failed = carryOut(copies);
   dialogue.show(ok(`Copied ${plural(copies.length - failed.length, "file")}. The workspace is ${workspace}.`));

@@ -5,6 +5,7 @@ import { loadSetup, type Setup } from "../config/load.ts";
 import type { Environment } from "../config/resolve.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../files.ts";
 import { type Finding, warning } from "../finding.ts";
+import { IN_HOME } from "../home.ts";
 import { writeWhole } from "../session/disk.ts";
 import { encodingOf } from "../text.ts";
 
@@ -27,7 +28,7 @@ export class SettingsFile {
     const { home, envFile } = this.current;
     for (const folder of [home, dirname(envFile)]) mkdirSync(folder, PRIVATE_FOLDER);
     // As at the first start: a checkout's empty home comes from git, open to all.
-    if (!existsSync(join(home, "sessions"))) chmodSync(home, PRIVATE_FOLDER.mode);
+    if (!existsSync(join(home, IN_HOME.sessions))) chmodSync(home, PRIVATE_FOLDER.mode);
     if (existsSync(envFile)) chmodSync(envFile, PRIVATE_FILE.mode);
     else this.#write(readFileSync(join(packageRoot, ".env.example"), "utf8"));
   }

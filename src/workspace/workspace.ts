@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Redact } from "../config/secrets.ts";
 import { contains } from "../files.ts";
+import { IN_HOME } from "../home.ts";
 import { readSkill, type Skill, type SkippedSkill } from "./skill.ts";
 import { type TextFile, TextFiles } from "./text-file.ts";
 
@@ -39,7 +40,7 @@ export class Workspace {
 
   constructor(folder: string, home: string, redact: Redact) {
     this.folder = folder;
-    this.#skillFolders = [join(folder, "skills"), join(home, "skills")];
+    this.#skillFolders = [join(folder, "skills"), join(home, IN_HOME.skills)];
     this.#files = new TextFiles(redact);
   }
 
