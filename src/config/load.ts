@@ -84,7 +84,7 @@ function readConfigFile(path: string): unknown {
   if (text.split("\n").every((line) => /^\s*(\/\/|$)/.test(line))) return {};
   const settings = parseJson5(path, text);
   const repeated = repeatedKey(text);
-  if (repeated) throw new SetupError(`${path} gives ${repeated} twice. Merge the two into one.`);
+  if (repeated !== undefined) throw new SetupError(`${path} gives ${repeated} twice. Merge the two into one.`);
   return settings;
 }
 

@@ -12,7 +12,7 @@ export function repeatedKey(json5: string): string | undefined {
     else if (token === "}") open.pop();
     else if (token === ":") {
       const keys = open.at(-1) ?? [];
-      const key: string = /^["']/.test(previous) ? JSON5.parse(previous) : previous;
+      const [key = ""] = Object.keys(JSON5.parse(`{${previous}:0}`));
       const repeated = keys.includes(key);
       keys.push(key);
       if (repeated) return open.map((each) => each.at(-1)).join(".");

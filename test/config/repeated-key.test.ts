@@ -5,6 +5,7 @@ import { repeatedKey } from "../../src/config/repeated-key.ts";
 
 test.each([
   ["{ a: 1, a: 2 }", "a"],
+  ["{ a: 1, \\u0061: 2 }", "a"],
   [`{ agents: { defaults: { model: "x", 'model' /* again */ : "y" } } }`, "agents.defaults.model"],
   ['{ a: { b: 1 }, c: [{ b: 1 }, { b: 2 }], "a": {} }', "a"],
   ["{ a: { b: 1 }, c: { b: 1 }, b: 1 }", undefined],
