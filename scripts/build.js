@@ -44,6 +44,8 @@ export async function build(outdir, { clean = true } = {}) {
     logLevel: "warning",
   });
   writeFileSync(join(outdir, "LICENCES.txt"), licencesOf(metafile.outputs, root));
+  // A running Porthole reads its vectors as it needs them, and must keep the file that it opened.
+  rmSync(join(outdir, "word-vectors.bin"), { force: true });
   copyFileSync(join(root, "src/recall/word-vectors.bin"), join(outdir, "word-vectors.bin"));
   const types = readFileSync(join(root, "src/context/contract.ts"), "utf8");
   writeFileSync(

@@ -4,7 +4,6 @@ import type { UserMessage } from "../context/entries.ts";
 import { fitText } from "../context/fit.ts";
 import { messageOf } from "../errors.ts";
 import { formatCount } from "../numbers.ts";
-import { formatPassages } from "../recall/archive.ts";
 import { budgetOf, type Scope } from "./assistant.ts";
 import { assemble, inPlugin, refOf } from "./engine.ts";
 import type { RunControl } from "./events.ts";
@@ -44,24 +43,23 @@ export async function recallFor(
   const present = new Set(staying.map(({ seq }) => seq));
   const leftOut = new Set(stored.flatMap(({ seq }) => (present.has(seq) ? [] : seq)));
   if (!compaction && leftOut.size === 0) return undefined;
-  const known = new Set([
-    ...staying.flatMap((message) => (message.type === "user" && message.recalled?.from) || []),
-    ...((leavingBefore === 0 && compaction?.recalled?.from) || []),
-  ]);
-  const passages = await session.archive.search(text, {
-    maxTokens: budgetOf(scope).maxRecallTokens,
-    skip: (seq) => known.has(seq) || (seq >= (compaction?.keepFrom ?? 0) && !leftOut.has(seq)),
-    onlyIfGood: true,
-  });
-  if (passages.length === 0) {
-    emit({ type: "trace", text: "Recall found no good match." });
+  const carriers = [
+    ...staying.filter((message) => message.type === "user"),
+    leavingBefore === 0 ? compaction : undefined,
+  ];
+  const recalledBefore = carriers.map((carrier) => carrier?.recalled?.text ?? "").join("");
+  const room = { maxTokens: budgetOf(scope).maxRecallTokens, timeZone: assistant.timeZone };
+  const skip = (seq: number) => seq >= (compaction?.keepFrom ?? 0) && !leftOut.has(seq);
+  const found = await session.archive.recall(text, { ...room, skip }, recalledBefore);
+  if (!found) {
+    emit({ type: "trace", text: "Recall found no good match outside the window." });
     return undefined;
   }
-  const recalled = `<recalled from="earlier in this conversation">\n${formatPassages(passages, assistant.timeZone)}\n</recalled>`;
+  const { passages, text: recalled } = found;
   const from = passages.map(({ seq }) => seq);
   const size = measure(`${recalled}\n`);
   emit({ type: "trace", text: `Recall added #${from.join(", #")}, ~${formatCount(size.tokens)} tokens.` });
-  return { text: recalled, size, from, outside: passages.some(({ outside }) => outside) || undefined };
+  return { text: recalled, size, outside: passages.some(({ outside }) => outside) || undefined };
 }
 
 async function runHooks(

@@ -22,7 +22,10 @@ export function historyOf(scope: Scope, maxTokens: number): ToolContext["history
         })),
         { name: "This session", archive: session.archive, skip: (seq: number) => inWindow.has(seq) },
       ];
-      const found = await searchAll(sources, query, Math.min(maxTokens, SEARCH_TOKENS));
+      const found = await searchAll(sources, query, {
+        maxTokens: Math.min(maxTokens, SEARCH_TOKENS),
+        timeZone: assistant.timeZone,
+      });
       const blocks = found.map(({ name, passages }) => `${name}:\n${formatPassages(passages, assistant.timeZone)}`);
       return {
         text: blocks.join("\n\n") || "Nothing outside the window matches. Try other words.",

@@ -95,7 +95,7 @@ interface Undo {
   at: number;
 }
 
-type Recalled = Addition & { from: number[]; outside?: boolean };
+type Recalled = Addition & { outside?: boolean };
 
 interface Addition {
   text: string;

@@ -70,14 +70,23 @@ function fatesIn({ session: { transcript } }: Scope, { history }: Snapshot): (me
   };
 }
 
-async function similarIn({ assistant }: Scope, sessions: SessionInfo[], words: string): Promise<Found["similar"]> {
+async function similarIn(
+  { assistant, session: open }: Scope,
+  sessions: SessionInfo[],
+  words: string,
+): Promise<Found["similar"]> {
   const { termsOf } = await import("../recall/terms.ts");
-  const terms = termsOf(words);
+  const stems = termsOf(words).map(({ stem }) => stem);
   for (const session of sessions.slice(0, SIMILAR.sessions)) {
-    const archive = new Archive(assistant.store.sessions.transcriptPath(session));
-    const passages = await archive.search(words, { maxTokens: SIMILAR.tokens, skip: () => false, onlyIfGood: true });
+    const isOpen = session.id === open.info.id;
+    const archive = isOpen ? open.archive : new Archive(assistant.store.sessions.transcriptPath(session));
+    const passages = await archive.search(words, {
+      maxTokens: SIMILAR.tokens,
+      timeZone: assistant.timeZone,
+      skip: () => false,
+    });
     // Recall adds the turns around a match, which say nothing here.
-    const close = passages.filter(({ text }) => termsOf(text).some((term) => terms.includes(term)));
+    const close = passages.filter(({ text }) => termsOf(text).some(({ stem }) => stems.includes(stem)));
     if (close.length > 0) return close.map((passage) => ({ session, passage }));
   }
   return [];

@@ -1,22 +1,37 @@
 import type { Query } from "./query.ts";
 import type { Ranked } from "./rank.ts";
+import { type Signals, scoreOf } from "./signals.ts";
+import weights from "./weights.json" with { type: "json" };
 
-/** A match must hold this share of the message's weight, and at least this much, where a unique word weighs 1. */
-const BARS = {
-  questionOfOwnLife: { share: 0.2, least: 0.3 },
-  questionOfOurTalk: { share: 0.2, least: 0.3 },
-  question: { share: 0.35, least: 0.4 },
-  statement: { share: 0.5, least: 1.1 },
-};
-const PLENTY = 2.5;
-const NEAR_BEST = 0.25;
+/** What a stretch must match to be given. */
+const LEAST_MATCH = 3;
+/** What the best stretch must match for a search to have found anything, if no word is shared. */
+const LEAST_FIND = 7;
+/** The least chance that a new message needs something said before, for which anything is recalled. */
+const LEAST_NEED = 0.15;
+/** The least chance of being that thing, for which a stretch is given. */
+const LEAST_CHANCE = 0.0001;
+/** Of the words that a message shares with the past, only the most unusual show that it speaks of the same thing. */
+const UNUSUAL_POWER = 8;
 
-/** The matches worth paying for. Where nobody asked for a search, a weak one is not. */
-export function goodOnes(ranked: Ranked[], weights: readonly number[], { intent }: Query): Ranked[] {
-  if (intent === "search") return ranked;
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
-  const { share, least } = BARS[intent];
-  const needed = Math.max(least, Math.min(PLENTY, share * total));
-  if (!ranked.some(({ evidence }) => evidence >= needed)) return [];
-  return ranked.filter(({ score }) => score >= NEAR_BEST * (ranked[0]?.score ?? 0));
+/** Whether a new message needs something said before. */
+export function signalsOfNeed(ranked: readonly Ranked[], { cues }: Query): Signals {
+  const most = (figure: "match" | "shared") => Math.max(0, ...ranked.map((each) => each[figure]));
+  return {
+    always: 1,
+    ...cues,
+    asksOfOwnLife: cues.asks * cues.ofOwnLife * (1 - cues.wantsHelp),
+    match: most("match"),
+    unusualWord: most("shared") ** UNUSUAL_POWER,
+  };
+}
+
+/** The matches worth paying for. */
+export function goodOnes(ranked: readonly Ranked[], query: Query): Ranked[] {
+  const need = query.unasked
+    ? 1 / (1 + Math.exp(-scoreOf(signalsOfNeed(ranked, query), weights.need)))
+    : Number(ranked.some(({ match, shared }) => shared > 0 || match >= LEAST_FIND));
+  if (need < LEAST_NEED) return [];
+  const total = ranked.reduce((sum, { score }) => sum + Math.exp(score), 0);
+  return ranked.filter(({ match, score }) => match >= LEAST_MATCH && (need * Math.exp(score)) / total >= LEAST_CHANCE);
 }

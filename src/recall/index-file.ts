@@ -1,56 +1,68 @@
-import { closeSync, constants, openSync, readSync, rmSync, writeSync } from "node:fs";
+import { closeSync, constants, ftruncateSync, openSync, readSync, writeSync } from "node:fs";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import { PRIVATE_FILE, readRange } from "../files.ts";
-import { Scratch } from "./scratch.ts";
+import { VECTORS_SEAL } from "./word-vectors.ts";
 
 /**
- * The index is 32-bit words: a header, then a record for each stretch, made of these fields and its terms' hashes.
- * Each search reads it through, which at this size is about as quick as a look-up and keeps nothing in memory.
+ * The index is 32-bit words: a header, then a record for each stretch, made of these fields and then each term's stem
+ * and row. `meaning` is the length of the terms' sum, in thousandths.
  */
-export const FIELD = { seq: 0, lineStart: 1, lineBytes: 2, start: 3, length: 4, kind: 5, terms: 6 } as const;
-export const FIELDS = 7;
+export const FIELDS = [
+  "seq",
+  "lineStart",
+  "lineBytes",
+  "start",
+  "length",
+  "kind",
+  "traits",
+  "meaning",
+  "terms",
+] as const;
+export type Field = (typeof FIELDS)[number];
 
-const VERSION = 1;
-const HEADER_BYTES = 7 * 4;
+const VERSION = 2;
+const HEADER_BYTES = 6 * 4;
 const SEAL_BYTES = 512;
 const BLOCK_WORDS = 64 * 1024;
-const BLOCKS_AT_ONCE = 8;
 
-interface Header {
-  /** How many bytes of the transcript are indexed. */
-  covered: number;
-  records: number;
+/** A place in the records: the bytes before it, and their checksum. */
+export interface Place {
   bytes: number;
   checksum: number;
 }
 
-const blocks = new Scratch();
+export const START: Place = { bytes: 0, checksum: 0 };
 
-export class DamagedIndex extends Error {}
+interface Header extends Place {
+  /** How many bytes of the transcript are indexed. */
+  covered: number;
+}
 
 export class IndexFile {
   readonly #transcript: string;
   readonly #file: number;
-  #header: Header = { covered: 0, records: 0, bytes: 0, checksum: 0 };
+  #header: Header = { covered: 0, ...START };
 
   /** An index of another version or another transcript opens as empty. */
   constructor(transcript: string) {
     this.#transcript = transcript;
-    this.#file = openSync(pathOf(transcript), constants.O_RDWR | constants.O_CREAT, PRIVATE_FILE.mode);
+    this.#file = openSync(`${transcript}.index`, constants.O_RDWR | constants.O_CREAT, PRIVATE_FILE.mode);
     const stored = new Uint32Array(HEADER_BYTES / 4);
     readSync(this.#file, stored, 0, HEADER_BYTES, 0);
-    const [, covered = 0, records = 0, bytes = 0, checksum = 0] = stored;
-    const header = { covered, records, bytes, checksum };
+    const [, covered = 0, bytes = 0, checksum = 0] = stored;
+    const header = { covered, bytes, checksum };
     if (this.#encode(header).every((word, i) => word === stored[i])) this.#header = header;
+    else this.clear();
+  }
+
+  clear(): void {
+    ftruncateSync(this.#file);
+    this.#header = { covered: 0, ...START };
   }
 
   get covered(): number {
     return this.#header.covered;
-  }
-
-  get records(): number {
-    return this.#header.records;
   }
 
   /** The header is written last, so a crash loses only this batch. */
@@ -60,44 +72,39 @@ export class IndexFile {
     writeSync(this.#file, words, 0, words.byteLength, HEADER_BYTES + before.bytes);
     this.#header = {
       covered,
-      records: before.records + records.length,
       bytes: before.bytes + words.byteLength,
       checksum: words.length ? crc32(words, before.checksum) : before.checksum,
     };
     writeSync(this.#file, this.#encode(this.#header), 0, HEADER_BYTES, 0);
   }
 
-  /** `visit` gets blocks that start at a record, and returns how many words its whole records take. */
-  async scan(visit: (words: Int32Array) => number): Promise<void> {
-    const { bytes, checksum } = this.#header;
-    const block = blocks.borrow(BLOCK_WORDS);
-    let sum = 0;
-    for (let done = 0, count = 1; done < bytes; count++) {
-      const read = readSync(this.#file, block, 0, Math.min(block.byteLength, bytes - done), HEADER_BYTES + done);
+  /**
+   * Reads on to the end, and gives that place unless the checksum is wrong. `visit` gets blocks that start at a record,
+   * and returns how many words its whole records take.
+   */
+  async scan(from: Place, visit: (words: Int32Array) => number): Promise<Place | undefined> {
+    const end = this.#header;
+    let { bytes, checksum } = from;
+    const block = new Int32Array(Math.max(0, Math.min(BLOCK_WORDS, (end.bytes - bytes) / 4)));
+    while (bytes < end.bytes) {
+      if (bytes > from.bytes) await letOthersRun();
+      const read = readSync(this.#file, block, 0, Math.min(block.byteLength, end.bytes - bytes), HEADER_BYTES + bytes);
       const used = visit(block.subarray(0, read >> 2));
       if (used === 0) break;
-      sum = crc32(block.subarray(0, used), sum);
-      done += used * 4;
-      if (count % BLOCKS_AT_ONCE === 0) await letOthersRun();
+      checksum = crc32(block.subarray(0, used), checksum);
+      bytes += used * 4;
     }
-    blocks.giveBack(block);
-    if (sum === checksum) return;
-    rmSync(pathOf(this.#transcript), { force: true });
-    throw new DamagedIndex(`${pathOf(this.#transcript)} does not read back as written. Check the disk.`);
+    return checksum === end.checksum ? { bytes, checksum } : undefined;
   }
 
   close(): void {
     closeSync(this.#file);
   }
 
-  #encode({ covered, records, bytes, checksum }: Header): Uint32Array {
+  #encode({ covered, bytes, checksum }: Header): Uint32Array {
     const length = Math.min(covered, SEAL_BYTES);
     const ends = [0, covered - length].map((position) => readRange(this.#transcript, position, length));
-    const fields = Uint32Array.of(VERSION, covered, records, bytes, checksum, crc32(Buffer.concat(ends)));
+    const fields = Uint32Array.of(VERSION, covered, bytes, checksum, crc32(Buffer.concat(ends), VECTORS_SEAL));
     return Uint32Array.of(...fields, crc32(fields));
   }
-}
-
-function pathOf(transcript: string): string {
-  return `${transcript}.index`;
 }

@@ -1,42 +1,29 @@
 import { statSync } from "node:fs";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { readRange } from "../files.ts";
-import { IndexFile } from "./index-file.ts";
+import { traitsOf } from "./cues.ts";
+import type { IndexFile } from "./index-file.ts";
 import { messageIn, passageOf, stretchesOf } from "./passage.ts";
 import { termsOf } from "./terms.ts";
+import { Meaning, tellingOf } from "./word-vectors.ts";
 
 const BLOCK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 const BUSY_MS = 5;
 
-const running = new Map<string, Promise<void>>();
-
-/** Indexes what the transcript has gained. Calls for one transcript take turns. */
-export function catchUp(transcript: string): Promise<void> {
-  const start = () => indexNewLines(transcript);
-  const work: Promise<void> = (running.get(transcript) ?? Promise.resolve()).then(start, start).finally(() => {
-    if (running.get(transcript) === work) running.delete(transcript);
-  });
-  running.set(transcript, work);
-  return work;
-}
-
-async function indexNewLines(transcript: string): Promise<void> {
-  const index = new IndexFile(transcript);
-  try {
-    let restAt = performance.now() + BUSY_MS;
-    for (const lines of blocksOfLines(transcript, index.covered)) {
-      const records: number[][] = [];
-      for (const record of recordsOf(lines, index.covered)) {
-        records.push(record);
-        if (performance.now() < restAt) continue;
-        await letOthersRun();
-        restAt = performance.now() + BUSY_MS;
-      }
-      index.append(records, index.covered + lines.length);
+/** Indexes what the transcript has gained, and yields after each batch. */
+export async function* indexNewLines(transcript: string, index: IndexFile): AsyncGenerator<void> {
+  let restAt = performance.now() + BUSY_MS;
+  for (const lines of blocksOfLines(transcript, index.covered)) {
+    const records: number[][] = [];
+    for (const record of recordsOf(lines, index.covered)) {
+      records.push(record);
+      if (performance.now() < restAt) continue;
+      await letOthersRun();
+      restAt = performance.now() + BUSY_MS;
     }
-  } finally {
-    index.close();
+    index.append(records, index.covered + lines.length);
+    yield;
   }
 }
 
@@ -59,8 +46,12 @@ function* recordsOf(lines: Buffer, position: number): Generator<number[]> {
     if (!message) continue;
     const { text } = passageOf(message);
     for (const { kind, start, length } of stretchesOf(message, text)) {
-      const terms = termsOf(text.slice(start, start + length));
-      yield [message.seq, position + from, to - from, start, length, kind, terms.length, ...terms];
+      const stretch = text.slice(start, start + length);
+      const terms = termsOf(stretch);
+      const place = [message.seq, position + from, to - from, start, length];
+      const meaning = new Meaning(terms.map(({ row }) => ({ row, weight: tellingOf(row) })));
+      const about = [kind, traitsOf(stretch), Math.round(1000 * meaning.length), terms.length];
+      yield [...place, ...about, ...terms.flatMap(({ stem, row }) => [stem, row])];
     }
   }
 }

@@ -1,97 +1,62 @@
-import { FIELD } from "./index-file.ts";
-import type { Matches } from "./matches.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { Comparison } from "./comparison.ts";
+import { type Cues, TRAIT_BITS } from "./cues.ts";
 import { KIND } from "./passage.ts";
-import type { Slot } from "./query.ts";
+import type { Query } from "./query.ts";
+import { type Signals, scoreOf, signalsOfForm, signalsOfMatch, signalsOfSubstance } from "./signals.ts";
+import weights from "./weights.json" with { type: "json" };
 
 export interface Ranked {
   stretch: number;
-  /** The weight of the terms that it or its neighbours hold. */
-  evidence: number;
-  /** The same, less for a long stretch. */
+  signals: Signals[];
+  /** The logarithm of how likely it is to hold the answer, up to a constant. */
   score: number;
+  /** The part of the score that comes from matching. */
+  match: number;
+  /** See `Comparison.sharedWith`. */
+  shared: number;
 }
 
-const CANDIDATES = 96;
-/** What a term counts for when it stands in the same turn, in the stretch beside it, or one further. */
-const SAME_TURN = 0.8;
-const BESIDE = 0.5;
-const FURTHER = 0.4;
-const USUAL_TERMS = 16;
-const LENGTH_PENALTY = 0.15;
-/** A short history is taken to be this much longer, or none of its words would count as rare. */
-const PRIOR_STRETCHES = 30;
+const CANDIDATES = 128;
+/** In the first, rough pass, these stand in for every signal of a match. */
+const ROUGH = { own: 16, beside: 5, verbatim: 12 };
 
-/** For each slot: near 0 if it is everywhere, and its whole worth if it occurs at most once. */
-export function weightsOf({ count, frequencies }: Matches, slots: readonly Slot[]): number[] {
-  const rarity = (frequency: number) => Math.log((count + PRIOR_STRETCHES) / Math.max(1, frequency));
-  return slots.map(({ worth }, slot) => (worth * rarity(frequencies[slot] as number)) / rarity(1));
-}
-
-/** The best stretches first. An answer often shares no word with the question, while the turn beside it does. */
-export function rank(
-  matches: Matches,
-  weights: readonly number[],
-  trust: readonly number[],
-  skip: (seq: number) => boolean,
-): Ranked[] {
-  const best: Ranked[] = [];
-  let floor = 0;
-  function consider(stretch: number, kind: number, weight: number): void {
-    const evidence = weight * (trust[kind] as number);
-    const score = evidence / (1 - LENGTH_PENALTY + (LENGTH_PENALTY * matches.get(stretch, FIELD.terms)) / USUAL_TERMS);
-    if (score <= floor || skip(matches.get(stretch, FIELD.seq))) return;
-    best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { stretch, score, evidence });
-    if (best.length > CANDIDATES) floor = best.pop()?.score ?? 0;
-  }
-  forEachMatch(matches, weights, (stretch, kind, weight) => {
-    consider(stretch, kind, weight);
-    return floor * (1 - LENGTH_PENALTY);
+/** The stretches most likely to hold what the query asks for, best first. */
+export function rank(catalogue: Catalogue, { terms, cues }: Query, skip: (seq: number) => boolean): Ranked[] {
+  const comparison = new Comparison(catalogue, terms);
+  const ranked = candidates(catalogue, comparison, cues, skip).map((stretch) => {
+    const ofMatch = signalsOfMatch(stretch, catalogue, comparison);
+    const ofForm = signalsOfForm(catalogue.get(stretch, "kind"), catalogue.get(stretch, "traits"), cues);
+    const signals = [ofMatch, ofForm, signalsOfSubstance(stretch, catalogue, comparison)];
+    const score = signals.reduce((sum, each) => sum + scoreOf(each, weights.rank), 0);
+    return { stretch, signals, score, match: scoreOf(ofMatch, weights.rank), shared: comparison.sharedWith(stretch) };
   });
-  return best;
+  return ranked.sort((a, b) => b.score - a.score);
 }
 
-/**
- * Newest first, so that of two equals the later one wins. Material does not part a question from its reply.
- * `visit` returns the weight that a stretch must exceed from then on.
- */
-function forEachMatch(
-  matches: Matches,
-  weights: readonly number[],
-  visit: (stretch: number, kind: number, weight: number) => number,
-): void {
-  const { masks, count } = matches;
-  const isTalk = (stretch: number) => matches.get(stretch, FIELD.kind) <= KIND.assistant;
-  let [next, afterNext, least] = [0, 0, 0];
-  for (let stretch = count - 1; stretch >= 0; stretch--) {
-    const own = masks[stretch] as number;
-    const kind = matches.get(stretch, FIELD.kind);
-    if (kind > KIND.assistant) {
-      const weight = weigh(own, weights);
-      if (weight > least) least = visit(stretch, kind, weight);
-      continue;
-    }
-    let earlier = stretch - 1;
-    while (earlier >= 0 && !isTalk(earlier)) earlier--;
-    const previous = earlier >= 0 ? (masks[earlier] as number) : 0;
-    do earlier--;
-    while (earlier >= 0 && !isTalk(earlier));
-    const around = afterNext | (earlier >= 0 ? (masks[earlier] as number) : 0);
-    if ((own | previous | next | around) !== 0) {
-      const turn = (kind === KIND.user ? next : previous) & ~own;
-      const beside = (previous | next) & ~(own | turn);
-      const further = around & ~(own | previous | next);
-      const borrowed =
-        SAME_TURN * weigh(turn, weights) + BESIDE * weigh(beside, weights) + FURTHER * weigh(further, weights);
-      const weight = weigh(own, weights) + borrowed;
-      if (weight > least) least = visit(stretch, kind, weight);
-    }
-    afterNext = next;
-    next = own;
+/** Newest first, so that of two equals the later one wins. */
+function candidates(
+  catalogue: Catalogue,
+  { closeness, literal }: Comparison,
+  cues: Cues,
+  skip: (seq: number) => boolean,
+): number[] {
+  const byForm = new Float32Array((KIND.unsearched + 1) << TRAIT_BITS).map((_, form) => {
+    const kind = form >> TRAIT_BITS;
+    return kind === KIND.unsearched ? -Infinity : scoreOf(signalsOfForm(kind, form, cues), weights.rank);
+  });
+  const best: { stretch: number; score: number }[] = [];
+  let floor = -Infinity;
+  const [kinds, traits, seqs] = [catalogue.column("kind"), catalogue.column("traits"), catalogue.column("seq")];
+  const { own, beside, verbatim } = ROUGH;
+  for (let stretch = kinds.length - 1, later = 0; stretch >= 0; later = closeness[stretch--] as number) {
+    const earlier = stretch > 0 ? (closeness[stretch - 1] as number) : 0;
+    const form = byForm[((kinds[stretch] as number) << TRAIT_BITS) | (traits[stretch] as number)] as number;
+    const match = own * (closeness[stretch] as number) + verbatim * (literal[stretch] as number);
+    const score = form + match + beside * (earlier + later);
+    if (score <= floor || skip(seqs[stretch] as number)) continue;
+    best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { stretch, score });
+    if (best.length > CANDIDATES) floor = best.pop()?.score ?? floor;
   }
-}
-
-function weigh(mask: number, weights: readonly number[]): number {
-  let sum = 0;
-  for (let rest = mask; rest !== 0; rest &= rest - 1) sum += weights[31 - Math.clz32(rest & -rest)] as number;
-  return sum;
+  return best.map(({ stretch }) => stretch);
 }

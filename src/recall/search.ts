@@ -1,56 +1,92 @@
 import { existsSync } from "node:fs";
 import { atMost } from "../waiting.ts";
+import { Catalogue } from "./catalogue.ts";
 import { goodOnes } from "./gate.ts";
-import { DamagedIndex, FIELD, IndexFile } from "./index-file.ts";
-import { catchUp } from "./indexer.ts";
-import { Matches } from "./matches.ts";
+import { type Field, IndexFile } from "./index-file.ts";
+import { indexNewLines } from "./indexer.ts";
 import type { Hit } from "./pack.ts";
-import type { Query, Slot } from "./query.ts";
-import { rank, weightsOf } from "./rank.ts";
+import type { Query } from "./query.ts";
+import { rank } from "./rank.ts";
 
 export { queryOf } from "./query.ts";
 
 /** How long a new message waits for the index. After that, it gets what is indexed so far. */
 const PATIENCE_MS = 700;
+/** What a passage takes besides its text, in characters of the same cost. */
+const FRAME_CHARS = 40;
 
-/** The stretches that match, best first. */
-export async function hitsFor(transcript: string, query: Query, skip: (seq: number) => boolean): Promise<Hit[]> {
-  if (query.slots.length === 0 || !existsSync(transcript)) return [];
-  const matches = await matchesIn(transcript, query.slots, query.intent !== "search");
-  const weights = weightsOf(matches, query.slots);
-  const ranked = rank(matches, weights, query.trust, skip);
-  const kept = goodOnes(ranked, weights, query);
-  const hits = kept.map(({ stretch, score }) => hitOf(transcript, matches, stretch, score));
-  matches.release();
-  return hits;
-}
+/** By transcript, since several searchers may share one index file. */
+const updates = new Map<string, Promise<void>>();
 
-export async function locate(transcript: string, seq: number): Promise<Hit | undefined> {
-  if (!existsSync(transcript)) return undefined;
-  const matches = await matchesIn(transcript, [], false);
-  const stretch = matches.masks.findIndex((_, each) => matches.get(each, FIELD.seq) === seq);
-  const hit = stretch < 0 ? undefined : hitOf(transcript, matches, stretch, 0);
-  matches.release();
-  return hit;
-}
+/** Searches one transcript, and keeps its catalogue for the next time. */
+export class Searcher {
+  readonly #transcript: string;
+  #catalogue = new Catalogue();
 
-function matchesIn(transcript: string, slots: readonly Slot[], hurried: boolean): Promise<Matches> {
-  async function attempt(): Promise<Matches> {
-    await (hurried ? atMost(PATIENCE_MS, catchUp(transcript)) : catchUp(transcript));
-    const index = new IndexFile(transcript);
-    return Matches.of(index, slots).finally(() => index.close());
+  constructor(transcript: string) {
+    this.#transcript = transcript;
   }
-  // A damaged index has removed itself, so the second attempt builds it anew.
-  return attempt().catch((error) => (error instanceof DamagedIndex ? attempt() : Promise.reject(error)));
-}
 
-function hitOf(transcript: string, matches: Matches, stretch: number, score: number): Hit {
-  const get = (field: keyof typeof FIELD) => matches.get(stretch, FIELD[field]);
-  const place = {
-    lineStart: get("lineStart"),
-    lineBytes: get("lineBytes"),
-    start: get("start"),
-    length: get("length"),
-  };
-  return { transcript, score, kind: get("kind"), ...place };
+  /** The stretches that match, those most worth their length first. */
+  async hitsFor(query: Query, skip: (seq: number) => boolean): Promise<Hit[]> {
+    if (query.terms.length === 0 || !existsSync(this.#transcript)) return [];
+    const catalogue = await this.catalogue(query.unasked);
+    const good = goodOnes(rank(catalogue, query, skip), query);
+    return good.map(({ stretch, score }) => this.#hitOf(catalogue, stretch, score)).sort((a, b) => b.worth - a.worth);
+  }
+
+  async locate(seq: number): Promise<Hit | undefined> {
+    if (!existsSync(this.#transcript)) return undefined;
+    const catalogue = await this.catalogue(false);
+    const stretch = catalogue.column("seq").indexOf(seq);
+    return stretch < 0 ? undefined : this.#hitOf(catalogue, stretch, 0);
+  }
+
+  async catalogue(hurried: boolean): Promise<Catalogue> {
+    const start = () => this.#update();
+    const update: Promise<void> = (updates.get(this.#transcript) ?? Promise.resolve())
+      .then(start, start)
+      .finally(() => {
+        if (updates.get(this.#transcript) === update) updates.delete(this.#transcript);
+      });
+    updates.set(this.#transcript, update);
+    await (hurried ? atMost(PATIENCE_MS, update) : update);
+    return this.#catalogue;
+  }
+
+  async #update(): Promise<void> {
+    const file = new IndexFile(this.#transcript);
+    const read = async (): Promise<boolean> => {
+      let fits = false;
+      try {
+        fits = await this.#catalogue.update(file);
+      } finally {
+        if (!fits) this.#catalogue = new Catalogue();
+      }
+      return fits;
+    };
+    try {
+      // If it fails once, the file was made anew since the last search. If it fails from its start too, it is damaged.
+      if (!(await read()) && !(await read())) file.clear();
+      for await (const _ of indexNewLines(this.#transcript, file)) {
+        if (!(await read()))
+          throw new Error(`${this.#transcript}.index does not read back as written. Check the disk.`);
+      }
+    } finally {
+      file.close();
+    }
+  }
+
+  #hitOf(catalogue: Catalogue, stretch: number, score: number): Hit {
+    const get = (field: Field) => catalogue.get(stretch, field);
+    return {
+      transcript: this.#transcript,
+      lineStart: get("lineStart"),
+      lineBytes: get("lineBytes"),
+      start: get("start"),
+      length: get("length"),
+      kind: get("kind"),
+      worth: score - Math.log(FRAME_CHARS + get("length")),
+    };
+  }
 }

@@ -3,7 +3,7 @@ import { stopwords as english } from "@orama/stopwords/english";
 import { stopwords as japanese } from "@orama/stopwords/japanese";
 import { stopwords as russian } from "@orama/stopwords/russian";
 
-const list = (words: string): string[] => words.trim().split(/\s+/);
+export const list = (words: string): string[] => words.trim().split(/\s+/);
 
 /** Words that say nothing about the subject: grammar, greetings, and the ways to ask for a reminder. */
 export const FILLER = [
@@ -14,6 +14,7 @@ export const FILLER = [
   ...list(`
     hi hello hey bye goodbye ok okay thanks thank thx cheers please yes yeah yep nope sure great cool nice fine good
     perfect awesome lol haha hmm oh ah wow sorry just really also still now ever much many lot get got
+    u ur im ive dont didnt doesnt isnt cant whats whens wheres whos hows thats theres
     remind remember recall tell told say said mention mentioned earlier
     der das ein eine und ist ich du wie wo wer wann mein meine meiner meinen nicht danke hallo bitte ja nein
     el la los las un una de del en es que mi mis cual como donde por para gracias hola vale si
@@ -58,27 +59,3 @@ export const SMALL_TALK = `
   morning afternoon evening night today going things doing sounds worked works ahead mind see later welcome right
   доброе утро добрый день вечер спокойной ночи дела
 `;
-
-export const ASKS = new RegExp(
-  `[?？؟吗嗎呢哪几幾何]|什[么麼]|多少|อะไร|ไหน|เท่า|เมื่อไ|ใคร|${anyWord(`
-    what what's whats where when which who how remind remember recall tell напомни где когда сколько как\\p{L}*
-  `)}`,
-  "iu",
-);
-
-/** The writer speaks of their own life or of what was said before. */
-export const LOOKS_BACK = new RegExp(
-  `[我私僕]|ฉัน|ผม|\\p{sc=Arabic}{2}ي(?!\\p{L})|${anyWord(`
-    my our mine ours again remind remember recall earlier (?:did|am|was|have|had)\\si (?:did|are|were|have|do)\\swe
-    (?:what|which|where|when)[^.?]{0,30}\\sdo\\si i\\s(?:said|told|mentioned) you\\s(?:say|said|suggest\\p{L}*)
-    mein\\p{L}* unser\\p{L}* mi mis mon mes mio mia meu minha мо[йяюеёи]\\p{L}* наш\\p{L}* меня я напомни 내 제 우리
-  `)}`,
-  "iu",
-);
-
-function anyWord(patterns: string): string {
-  return `(?<!\\p{L})(?:${list(patterns).join("|")})(?!\\p{L})`;
-}
-
-/** The message may be about what the assistant said. */
-export const OF_ASSISTANT = new RegExp(`[你您]|${anyWord("you your ты вы тво\\p{L}* du dein\\p{L}* tu tú")}`, "iu");

@@ -25,8 +25,11 @@ function archiveOf(messages) {
   writeFileSync(path, `{"format":1}\n${linesOf(messages)}`);
   return new Archive(path);
 }
-const search = (archive, query, options = {}) =>
-  archive.search(query, { maxTokens: 800, skip: () => false, onlyIfGood: false, ...options });
+const ROOM = { maxTokens: 800, timeZone: "UTC", skip: () => false };
+const search = async (archive, query, { unasked, ...options } = {}) =>
+  unasked
+    ? ((await archive.recall(query, { ...ROOM, ...options }))?.passages ?? [])
+    : archive.search(query, { ...ROOM, ...options });
 const textsFor = async (...args) => (await search(...args)).map(({ text }) => text);
 
 describe("automatic recall", () => {
@@ -50,7 +53,26 @@ describe("automatic recall", () => {
   const archive = archiveOf(facts.flatMap(([, fact]) => [user(fact), reply("Noted."), ...chatter.slice(0, 6)]));
 
   test.each(facts)("brings back a fact in %s", async (_, fact, question) => {
-    expect(await textsFor(archive, question, { onlyIfGood: true, maxTokens: 70 })).toContain(fact);
+    expect(await textsFor(archive, question, { unasked: true, maxTokens: 85 })).toContain(fact);
+  });
+
+  test.each([
+    ["English", "I was stung by a wasp and my hand doubled in size.", "Which insect got me?"],
+    ["Spanish", "El fontanero me cobró 95 euros.", "¿Cuánto pagué por el grifo?"],
+    ["German", "Unser Dackel heißt Keks.", "Wie war der Name von meinem Hund?"],
+    ["Russian", "Я пью только кофе без сахара.", "Какой у меня любимый напиток?"],
+    ["Chinese", "我每天弹钢琴。", "我之前学的是什么乐器？"],
+    ["another language than the question's", "Моя собака боится грозы.", "What is my dog afraid of?"],
+  ])("brings back a fact that shares no word with the question, in %s", async (_, fact, question) => {
+    const said = archiveOf([...chatter, user(fact), reply("Noted."), ...chatter]);
+    expect(await textsFor(said, question, { unasked: true, maxTokens: 55 })).toContain(fact);
+  });
+
+  test("takes up an old subject that a task names, and leaves a follow-up alone", async () => {
+    const fact = "The Kestrel Works invoice is for 1,200, and it is due in March.";
+    const said = archiveOf([user(fact), reply("I would make it a shorter term next time."), ...chatter]);
+    expect(await textsFor(said, "Draft a reminder about the Kestrel invoice", { unasked: true })).toContain(fact);
+    expect(await textsFor(said, "make it shorter", { unasked: true })).toEqual([]);
   });
 
   test.each([
@@ -62,20 +84,31 @@ describe("automatic recall", () => {
     "How are harbour seals trained to fetch rings?",
   ])("gives nothing for %s", async (message) => {
     const said = archiveOf([user(message.slice(0, 15)), ...chatter]);
-    expect(await search(said, message, { onlyIfGood: true })).toEqual([]);
+    expect(await search(said, message, { unasked: true })).toEqual([]);
+  });
+
+  test("does not repeat a passage, and still finds the rest of its message", async () => {
+    const padding = "The parcel left the depot on time. ".repeat(40);
+    const long = archiveOf([
+      user(`My passport number is K7731902. ${padding}My dentist is on Harbour Road.`),
+      ...chatter,
+    ]);
+    const room = { ...ROOM, maxTokens: 140 };
+    const { text } = await long.recall("What is my passport number?", room);
+    expect(text).toMatch(/^(?!.*Harbour).*K7731902/s);
+    expect(await long.recall("What is my passport number?", room, text)).toBeUndefined();
+    expect((await long.recall("Where is my dentist?", room, text)).text).toContain("Harbour Road");
   });
 
   test("prefers the user's words to a tool's", async () => {
     const both = archiveOf([user("The gate code is 1111."), ...chatter, result("read", "The gate code is 2222.")]);
-    const found = await textsFor(both, "What is the gate code?", { onlyIfGood: true, maxTokens: 25 });
+    const found = await textsFor(both, "What is the gate code?", { unasked: true, maxTokens: 36 });
     expect(found).toEqual(["The gate code is 1111."]);
   });
 
   test("finds an answer by the question before it, across a tool's result", async () => {
     const turn = [user("Which ferry goes to the island?"), reply(""), result("read", "timetable"), reply("The 9:40.")];
-    expect(await textsFor(archiveOf([...turn, ...chatter]), "island ferry", { onlyIfGood: true })).toContain(
-      "The 9:40.",
-    );
+    expect(await textsFor(archiveOf([...turn, ...chatter]), "island ferry", { unasked: true })).toContain("The 9:40.");
   });
 });
 
@@ -112,7 +145,8 @@ describe("what is searched", () => {
     const texts = { first: "walrus tusk", second: "parcel", third: "walrus" };
     const sources = Object.entries(texts).map(([name, text]) => ({ name, archive: archiveOf([user(text)]) }));
     sources.push({ name: "deleted", archive: new Archive(join(folder, "missing.jsonl")) });
-    const names = async (maxTokens) => (await searchAll(sources, "walrus tusk", maxTokens)).map(({ name }) => name);
+    const names = async (maxTokens) =>
+      (await searchAll(sources, "walrus tusk", { maxTokens, timeZone: "UTC" })).map(({ name }) => name);
     expect(await names(800)).toEqual(["first", "third"]);
     expect(await names(30)).toEqual(["first"]);
   });
@@ -128,6 +162,22 @@ describe("the index file", () => {
     const found = await Promise.all([archive, new Archive(archive.path)].map((each) => textsFor(each, "walrus")));
     for (const texts of found) expect(texts.at(-1)).toBe("walrus");
     expect(statSync(`${archive.path}.index`).mode & 0o777).toBe(0o600);
+  });
+
+  test("gives an archive that grew with the transcript the same results as a new one", async () => {
+    const words = fc.constantFrom("walrus", "tusk", "seal", "parcel", "собака", "护照", "7302", "the");
+    const message = fc.tuple(fc.constantFrom(user, reply), fc.array(words)).map(([by, said]) => by(said.join(" ")));
+    const property = fc.asyncProperty(fc.array(fc.array(message)), words, async (batches, sought) => {
+      const archive = archiveOf([]);
+      let seq = 1;
+      for (const batch of batches) {
+        appendFileSync(archive.path, linesOf(batch, seq));
+        seq += batch.length;
+        await Promise.all([search(archive, sought), search(archive, "otter")]);
+      }
+      expect(await search(archive, sought)).toEqual(await search(archiveOf(batches.flat()), sought));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
   test("is rebuilt for a transcript that was replaced", async () => {
@@ -149,6 +199,9 @@ describe("the index file", () => {
       ]) {
         damage();
         expect(await search(archive, "walrus")).toEqual(expected);
+        damage();
+        const atOnce = [1, 2].map(() => search(new Archive(archive.path), "walrus"));
+        expect(await Promise.all(atOnce)).toEqual([expected, expected]);
         expect(readFileSync(path)).toEqual(whole);
       }
     }
@@ -191,8 +244,11 @@ describe("formatPassages", () => {
         at += minutes * 60_000;
         return user(`walrus ${text}`, { at });
       });
-      const found = await search(archiveOf(messages), "walrus", { maxTokens });
+      const found = await search(archiveOf(messages), "walrus", { maxTokens, timeZone });
       expect(measure(formatPassages(found, timeZone)).tokens).toBeLessThanOrEqual(maxTokens);
+      const room = { maxTokens, timeZone, skip: () => false };
+      const { text = "" } = (await archiveOf(messages).recall("Where was my walrus?", room)) ?? {};
+      expect(measure(`${text}\n`.trimStart()).tokens).toBeLessThanOrEqual(maxTokens);
     });
     await fc.assert(property, { seed: 1, numRuns: 60 });
   });

@@ -1,9 +1,13 @@
 import { expect, test } from "vitest";
-import { measureRecall } from "../../bench/recall.ts";
+import { EVERYDAY, measureRecall } from "../../bench/recall.ts";
 
-test("automatic recall does no worse on the bench's conversation", async () => {
-  const [{ hitRate, unfittedHitRate, falseAlarmRate }] = await measureRecall([800]);
-  expect(hitRate).toBeGreaterThan(0.72);
-  expect(unfittedHitRate).toBeGreaterThan(0.56);
-  expect(falseAlarmRate).toBeLessThan(0.38);
+test.each([
+  [EVERYDAY, 0.8, 0.42],
+  [["terse"], 0.93, 0.32],
+  [["spanish", "german", "russian", "chinese"], 0.57, 0.5],
+])("automatic recall does no worse on the bench's conversations: %s", async (groups, leastHits, mostAlarms) => {
+  const { hitRate, falseAlarmRate, mostTokens } = await measureRecall(groups);
+  expect(hitRate).toBeGreaterThanOrEqual(leastHits);
+  expect(falseAlarmRate).toBeLessThan(mostAlarms);
+  expect(mostTokens).toBeLessThanOrEqual(800);
 });
