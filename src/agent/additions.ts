@@ -43,10 +43,8 @@ export async function recallFor(
   const present = new Set(staying.map(({ seq }) => seq));
   const leftOut = new Set(stored.flatMap(({ seq }) => (present.has(seq) ? [] : seq)));
   if (!compaction && leftOut.size === 0) return undefined;
-  const carriers = [
-    ...staying.filter((message) => message.type === "user"),
-    leavingBefore === 0 ? compaction : undefined,
-  ];
+  // A new message cannot count on what came with earlier ones: pruning may take that before its request is built.
+  const carriers = leavingBefore === 0 ? [compaction] : staying.filter((message) => message.type === "user");
   const recalledBefore = carriers.map((carrier) => carrier?.recalled?.text ?? "").join("");
   const room = { maxTokens: budgetOf(scope).maxRecallTokens, timeZone: assistant.timeZone };
   const skip = (seq: number) => seq >= (compaction?.keepFrom ?? 0) && !leftOut.has(seq);

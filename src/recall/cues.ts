@@ -26,7 +26,7 @@ const TRAITS = {
 /** What a message's wording shows. */
 const CUES = {
   asks: pattern(
-    "[?？؟吗嗎呢哪几幾何]|什[么麼]|多少|อะไร|ไหน|เท่า|เมื่อไ|ใคร",
+    "[?？؟吗嗎呢哪几幾何]|什[么麼]|多少|อะไร|ไหน|เท่า|เมื่อไ|ใคร|\\p{sc=Greek}[;\\u037e]",
     "^(?:is|are|do|does|did|was|would|has|have) i\\sneed (?:what|where|when|who)s? which why how remind remember recall tell напомни где когда сколько как\\p{L}*",
   ),
   ofOwnLife: pattern(

@@ -2,6 +2,7 @@ import type { Query } from "./query.ts";
 import type { Ranked } from "./rank.ts";
 import { type Signals, scoreOf } from "./signals.ts";
 import weights from "./weights.json" with { type: "json" };
+import { NO_ROW } from "./word-vectors.ts";
 
 /** What a stretch must match to be given. */
 const LEAST_MATCH = 3;
@@ -11,11 +12,16 @@ const LEAST_FIND = 7;
 const LEAST_NEED = 0.15;
 /** The least chance of being that thing, for which a stretch is given. */
 const LEAST_CHANCE = 0.0001;
+/** The share of a message's terms that have no vector, from which its language counts as unknown. */
+const UNKNOWN_LANGUAGE = 0.6;
 /** Of the words that a message shares with the past, only the most unusual show that it speaks of the same thing. */
 const UNUSUAL_POWER = 8;
 
 /** Whether a new message needs something said before. */
-export function signalsOfNeed(ranked: readonly Ranked[], { cues }: Query): Signals {
+export function signalsOfNeed(ranked: readonly Ranked[], { cues: read, terms }: Query): Signals {
+  // The cues are blind to most languages, so a message in one of those gets the benefit of the doubt.
+  const unknown = terms.filter(({ row }) => row === NO_ROW).length >= UNKNOWN_LANGUAGE * terms.length;
+  const cues = unknown ? { ...read, ofOwnLife: 1 } : read;
   const most = (figure: "match" | "shared") => Math.max(0, ...ranked.map((each) => each[figure]));
   return {
     always: 1,

@@ -163,7 +163,8 @@ describe("recall", () => {
     for (const [fact, question] of FACTS) {
       const before = bot.request;
       await bot.ask(question, "ok");
-      expect(JSON.stringify(bot.request.messages)).toContain(fact);
+      // With the question itself, since what was recalled for an earlier one may be pruned at any time.
+      expect(bot.request.messages.at(-1).content).toContain(fact);
       expect(startsWith(bot.request, before)).toBe(true);
     }
     expect(JSON.stringify(bot.request)).toContain(new Date().getUTCFullYear());

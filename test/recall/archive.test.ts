@@ -48,6 +48,12 @@ describe("automatic recall", () => {
     ["Arabic", "اشتريت سيارة حمراء أمس", "ما لون سيارتي؟"],
     ["Arabic, with the article", "مِفْتَاحِي تحت السجادة", "أين المفتاح؟"],
     ["Korean", "우리 강아지는 당근을 좋아해요.", "강아지가 뭘 좋아한다고 했지?"],
+    ["Hebrew", "שמתי את הדרכון במגירה העליונה בחדר העבודה.", "איפה שמתי את המסמכים שלי?"],
+    ["Greek", "Το ραντεβού με τον οδοντίατρο είναι την Τρίτη το απόγευμα.", "Πότε πρέπει να πάω στον οδοντίατρο;"],
+    ["Turkish", "Yedek anahtar mavi saksının altında duruyor.", "Yedek anahtarı nereye koymuştum acaba?"],
+    ["Polish", "Moja siostra ma urodziny czternastego marca.", "Kiedy wypadają urodziny kogoś z rodziny?"],
+    ["French", "Le plombier passe jeudi matin pour la fuite.", "Quand est-ce que le plombier doit venir ?"],
+    ["Vietnamese", "Con mèo nhà tôi tên là Mướp.", "Bạn còn nhớ chú mèo được gọi thế nào không?"],
     ["Hindi", "मेरी दवा अलमारी में है।", "मेरी दवा कहाँ है?"],
   ];
   const archive = archiveOf(facts.flatMap(([, fact]) => [user(fact), reply("Noted."), ...chatter.slice(0, 6)]));
