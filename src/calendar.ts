@@ -1,5 +1,5 @@
 // In every time zone, midnight falls on a quarter of an hour.
-export const QUARTER_HOUR = 15 * 60_000;
+const QUARTER_HOUR = 15 * 60_000;
 
 const clocks = new Map<string, Intl.DateTimeFormat>();
 
