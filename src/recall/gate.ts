@@ -12,6 +12,8 @@ const LEAST_FIND = 7;
 const LEAST_NEED = 0.15;
 /** The least chance of being that thing, for which a stretch is given. */
 const LEAST_CHANCE = 0.0001;
+/** By how much a stretch must outmatch the one at this place, for a question or a word on one's own life. */
+const OUTSTANDING = { by: 6, place: 10 };
 /** The share of a message's terms that have no vector, from which its language counts as unknown. */
 const UNKNOWN_LANGUAGE = 0.6;
 /** Of the words that a message shares with the past, only the most unusual show that it speaks of the same thing. */
@@ -37,7 +39,13 @@ export function goodOnes(ranked: readonly Ranked[], query: Query): Ranked[] {
   const need = query.unasked
     ? 1 / (1 + Math.exp(-scoreOf(signalsOfNeed(ranked, query), weights.need)))
     : Number(ranked.some(({ match, shared }) => shared > 0 || match >= LEAST_FIND));
-  if (need < LEAST_NEED) return [];
+  if (need < LEAST_NEED) return query.unasked && (query.cues.asks || query.cues.ofOwnLife) ? outstanding(ranked) : [];
   const total = ranked.reduce((sum, { score }) => sum + Math.exp(score), 0);
   return ranked.filter(({ match, score }) => match >= LEAST_MATCH && (need * Math.exp(score)) / total >= LEAST_CHANCE);
+}
+
+/** In a short history little matches by chance, so a match that is modest by the weights can still be the only one. */
+function outstanding(ranked: readonly Ranked[]): Ranked[] {
+  const usual = ranked.map(({ match }) => match).sort((a, b) => b - a)[OUTSTANDING.place] ?? 0;
+  return ranked.filter(({ match }) => match >= usual + OUTSTANDING.by);
 }

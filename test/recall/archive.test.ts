@@ -93,6 +93,14 @@ describe("automatic recall", () => {
     expect(await search(said, message, { unasked: true })).toEqual([]);
   });
 
+  test.each([
+    ["I'm allergic to penicillin.", "Should I take amoxicillin for this?"],
+    ["My sister's birthday is on 14 May.", "Write a birthday card for my sister."],
+  ])("gives a match that stands out in a short history: %s", async (fact, message) => {
+    const said = archiveOf([...chatter, user(fact), reply("Noted."), ...chatter]);
+    expect(await textsFor(said, message, { unasked: true })).toContain(fact);
+  });
+
   test("does not repeat a passage, and still finds the rest of its message", async () => {
     const padding = "The parcel left the depot on time. ".repeat(40);
     const long = archiveOf([
